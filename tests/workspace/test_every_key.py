@@ -1,12 +1,11 @@
 """The forecast against the whole spec type: no key changes the Terraform without being reported."""
 
 import json
-from dataclasses import replace
 from functools import cache
 
 import pytest
 from msgspec import inspect as types
-from msgspec import structs
+from msgspec.structs import replace
 
 from eks_blueprints.catalog import Catalog
 from eks_blueprints.spec.save import to_data
@@ -279,7 +278,7 @@ def test_raising_the_revision_names_what_it_changes():
 
 def test_a_revision_rolls_only_the_groups_that_it_changes():
     before = laid_out(NEW_VPC + "revision: 1\n")
-    spec = structs.replace(before.cluster.spec, revision=2)
+    spec = replace(before.cluster.spec, revision=2)
     before = Layout(replace(before.cluster, addons=()), before.files)
     raised = replace(before.cluster, spec=spec)
     assert forecast(before, Layout(raised, before.files), []) == []

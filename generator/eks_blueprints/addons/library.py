@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct, json, to_builtins
 from msgspec import inspect as types
-from msgspec import json, to_builtins
 
 from eks_blueprints.addons import ADDONS_FOLDER
 from eks_blueprints.addons.definition import Definition
@@ -39,8 +38,7 @@ _TAKEN_ADDRESSES = ("access", "cluster", "efa_peers", "kms_grants", "lustre", "n
 _LEAST = "An add-on needs a `summary`, and `helm` or `eks`; `blueprint addons` lists examples."
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(Struct, frozen=True, dict=True):
     """An add-on of a catalog. `folder` is None for one that only a spec describes."""
 
     name: str

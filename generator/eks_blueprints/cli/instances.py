@@ -1,10 +1,10 @@
 """`blueprint instances`: the hardware facts of instance types, and where they are offered."""
 
-from dataclasses import asdict
 from fnmatch import fnmatchcase
 from typing import get_args
 
 import click
+from msgspec.structs import asdict
 
 from eks_blueprints.cli.output import format_option, print_json, print_table
 from eks_blueprints.cost.prices import price_table

@@ -1,9 +1,10 @@
 """A cluster's cost an hour, line by line: as the apply leaves it, and with every group full."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
+
+from msgspec import Struct, field
 
 from eks_blueprints.cost import prices
 from eks_blueprints.cost.prices import dollars
@@ -22,8 +23,7 @@ class Line(NamedTuple):
     peak: float
 
 
-@dataclass
-class Estimate:
+class Estimate(Struct):
     """What is in `unpriced` is in no line and no total."""
 
     prices: str

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct, field
 
 from eks_blueprints.documents import Document, KeyPath, as_bool
 from eks_blueprints.errors import InputError, Problem
@@ -13,8 +14,7 @@ PLACEHOLDER = re.compile(
 )
 
 
-@dataclass
-class Remarks:
+class Remarks(Struct):
     """Problems stop the command; warnings are printed beside its result."""
 
     problems: list[Problem] = field(default_factory=list)
@@ -29,8 +29,7 @@ class Remarks:
             raise InputError(*dict.fromkeys(self.problems))
 
 
-@dataclass(frozen=True)
-class Field:
+class Field(Struct, frozen=True):
     """One place in a document. An absent field reads as empty, so paths can be chained."""
 
     document: Document

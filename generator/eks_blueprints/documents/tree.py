@@ -1,9 +1,10 @@
 """Parsed values that remember their line and their spelling."""
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+
+from msgspec import Struct
 
 KeyPath = tuple[str | int, ...]
 
@@ -54,8 +55,7 @@ class Node:
         return value
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(Struct, frozen=True, dict=True):
     """One YAML or JSON document. `source` is the whole file's text."""
 
     name: str

@@ -1,7 +1,8 @@
 """A spec being built from another format, with the source field of each value for messages."""
 
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct, field
 
 from eks_blueprints.documents import Document, KeyPath
 from eks_blueprints.documents.fields import Field
@@ -10,8 +11,7 @@ from eks_blueprints.spec.load import SpecFile, from_data, from_document
 Origin = Field | str  # a field, or a place in words
 
 
-@dataclass(frozen=True)
-class Draft:
+class Draft(Struct, frozen=True):
     """One mapping of the spec. Sections share `origins` with their parent."""
 
     data: dict[str, Any] = field(default_factory=dict)
@@ -47,8 +47,7 @@ class Draft:
         return from_document(_Traced("", tree, origins={(): whole, **self.origins}))
 
 
-@dataclass(frozen=True)
-class _Traced(Document):
+class _Traced(Document, frozen=True):
     origins: dict[KeyPath, Origin] = field(default_factory=dict)
 
     def place(self, path: KeyPath = ()) -> str:

@@ -1,10 +1,11 @@
 """Every known message: the rules' own symptoms, and those in `known/` that no rule can see."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import yaml
+from msgspec.structs import replace
 
 from eks_blueprints.rules import RULES
 from eks_blueprints.rules.rule import Symptom

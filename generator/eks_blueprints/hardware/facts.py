@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from msgspec import Struct
+
 from eks_blueprints.hardware.families import FamilyFacts, family_facts
 
 Accelerator = Literal["nvidia", "neuron"]
@@ -20,8 +22,7 @@ ZONE_LABEL = "topology.kubernetes.io/zone"
 ZONE_ID_LABEL = "topology.k8s.aws/zone-id"
 
 
-@dataclass(frozen=True)
-class Card:
+class Card(Struct, frozen=True):
     """A network card. Device indexes count per card, from 0 to `slots` - 1."""
 
     slots: int

@@ -1,12 +1,13 @@
 """What DescribeInstanceTypes does not tell about an instance family, each fact with its source."""
 
-from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cache
 
+from msgspec import Struct
+from msgspec.structs import replace
 
-@dataclass(frozen=True)
-class FamilyFacts:
+
+class FamilyFacts(Struct, frozen=True):
     # The GPU's compute capability, as in sm_90 (developer.nvidia.com/cuda-gpus). None: not known.
     cuda_architecture: int | None = None
     # The cores of one device that Neuron's runtime and device plugin offer. From Trainium2 on they

@@ -1,16 +1,16 @@
 """Interface layouts, derived from each card's own facts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from eks_blueprints.hardware.facts import Card, InstanceType, InterfaceType
 
 LayoutName = Literal["efa-primary", "ena-primary"]
 
 
-@dataclass(frozen=True)
-class Interface:
+class Interface(Struct, frozen=True):
     card: int
     device: int
     type: InterfaceType

@@ -1,8 +1,9 @@
 """The controllers that call AWS, and the service account and role that each is given."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from eks_blueprints.hcl import Instance, Place, Unknown, Value, decode_document
 from eks_blueprints.model.clusters import cluster_of
@@ -136,8 +137,7 @@ class Association(NamedTuple):
         return all(a == b or first_unknown(a, b) is not None for a, b in pairs)
 
 
-@dataclass(frozen=True)
-class Controller:
+class Controller(Struct, frozen=True):
     kind: Kind
     account: Account
     resource: Instance

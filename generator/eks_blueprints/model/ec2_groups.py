@@ -1,7 +1,8 @@
 """Reads managed groups, Auto Scaling groups and fleets, each with its launch template."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from eks_blueprints.hcl import Block, Instance, Unknown, Value
 from eks_blueprints.model import images

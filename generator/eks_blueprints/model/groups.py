@@ -1,10 +1,9 @@
 """A node group, whatever starts its nodes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from eks_blueprints.hardware.facts import Accelerator, InstanceType
 from eks_blueprints.hcl import Block, Instance, Place, Unknown, Value
@@ -65,8 +64,7 @@ class Capacity(NamedTuple):
         return self.kind in ("reservation", "block")
 
 
-@dataclass(eq=False)
-class NodeGroup:
+class NodeGroup(Struct, eq=False):
     name: str
     provisioner: Provisioner
     resource: Instance

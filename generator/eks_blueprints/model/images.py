@@ -1,7 +1,9 @@
 """What a node's image is, as far as its type, SSM parameter or name tells."""
 
 import re
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from eks_blueprints.hardware.facts import Accelerator
 from eks_blueprints.hcl import Instance, PartialText, Unknown, Value
@@ -9,8 +11,7 @@ from eks_blueprints.model.resources import Resources
 from eks_blueprints.model.values import flag, items, reference
 
 
-@dataclass(frozen=True)
-class Image:
+class Image(Struct, frozen=True):
     """Each field is empty where the image does not say, as with a custom AMI."""
 
     name: str = ""

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from typing import TypeVar
+
+from msgspec.structs import replace
 
 from eks_blueprints.hardware.facts import TYPE_LABEL, ZONE_ID_LABEL, ZONE_LABEL, InstanceType
 from eks_blueprints.hardware.table import all_types

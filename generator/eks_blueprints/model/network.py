@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from ipaddress import IPv4Network
 from typing import TypeAlias
 
@@ -37,8 +36,7 @@ class Subnet(Struct, frozen=True, eq=False):
     resource: Instance | None = None  # set if it is made here
 
 
-@dataclass(frozen=True)
-class Location:
+class Location(Struct, frozen=True):
     """Where nodes may start. With `narrowed`, only in those zones that offer this type."""
 
     subnets: Sequence[Subnet] = ()

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
 from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from eks_blueprints.hardware.facts import TYPE_LABEL
 from eks_blueprints.hcl import Block, Instance, PartialList, PartialText, Place, Unknown, Value
@@ -47,8 +49,7 @@ _IMAGES: dict[Device, str] = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class DevicePlugin:
+class DevicePlugin(Struct, frozen=True, eq=False):
     device: Device
     resource: Instance
     place: Place

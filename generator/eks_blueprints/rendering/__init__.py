@@ -1,8 +1,9 @@
 """From a spec to the files of a Terraform folder, in memory and checked."""
 
-from dataclasses import replace
+import dataclasses
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from eks_blueprints.catalog import Catalog
 from eks_blueprints.errors import InputError
@@ -51,7 +52,7 @@ def render(
         try:
             catalog.get(source.spec.blueprint, source.place(("blueprint",)))
         except InputError as error:
-            source = replace(source, problems=(*source.problems, *error.problems))
+            source = dataclasses.replace(source, problems=(*source.problems, *error.problems))
     cluster = resolve(source, previous, catalog.team_addons())
 
     files = lay_out(cluster, catalog, as_module=as_module)

@@ -1,9 +1,9 @@
 """Decides what each group's sample and fabric test run, on how many pods, and what a pod takes."""
 
-from dataclasses import dataclass, replace
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from eks_blueprints.hardware.facts import DEVICE_RESOURCES, EFA_RESOURCE, NEURON_CORE_RESOURCE
 from eks_blueprints.rendering import sample_images as images
@@ -36,8 +36,7 @@ _DRA_ADDON = "nvidia-dra-driver"
 _LONGEST_GROUP_NAME = 36  # with a prefix and a pod's index, it must fit a host name
 
 
-@dataclass(frozen=True)
-class Sample:
+class Sample(Struct, frozen=True):
     """A Job or a Deployment on one group."""
 
     template: str

@@ -1,7 +1,8 @@
 """A cluster with every choice made: what the templates lay out."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from eks_blueprints.hardware.quotas import Quota, vcpu_quota
 from eks_blueprints.resolve.addons.addon import Addon
@@ -19,8 +20,7 @@ class SubnetUse(NamedTuple):
     size: int | None
 
 
-@dataclass(frozen=True)
-class Cluster:
+class Cluster(Struct, frozen=True):
     spec: Spec  # with every choice written out
     groups: tuple[Group, ...]
     control_plane_subnets: tuple[Subnet, ...]

@@ -1,7 +1,8 @@
 """Which EFA groups open their security groups to each other."""
 
 from collections import defaultdict
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from eks_blueprints.resolve.feedback import Feedback
 from eks_blueprints.resolve.node_group import Group

@@ -1,6 +1,6 @@
 """Adding to a cluster that already runs: what the spec must say, and what it cannot have."""
 
-import dataclasses
+from msgspec.structs import replace
 
 from eks_blueprints.resolve.feedback import Feedback
 from eks_blueprints.resolve.identifiers import DNS_LABEL, check_id, check_name
@@ -75,7 +75,7 @@ def as_added_groups(spec: Spec, groups: list[Group], feedback: Feedback) -> list
     if spec.cluster.existing is None:
         return groups
     label = {FOLDER_LABEL: spec.name}
-    added = [dataclasses.replace(group, labels=group.labels | label) for group in groups]
+    added = [replace(group, labels=group.labels | label) for group in groups]
     for group in added:
         _check_group(spec.cluster, group, feedback)
     _explain(spec, added, feedback)

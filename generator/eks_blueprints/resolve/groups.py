@@ -1,7 +1,5 @@
 """Everything about a node group that does not depend on the network."""
 
-import dataclasses
-
 from msgspec.structs import replace
 
 from eks_blueprints.hardware.facts import InstanceType
@@ -44,7 +42,7 @@ def resolve_groups(
         _check_quotas(name, group, spec, feedback)
         if resolved := _resolve(name, group, described, version, feedback):
             if spec.network.pod_subnets or spec.cluster.custom_networking:
-                resolved = dataclasses.replace(resolved, has_pod_subnet=True)
+                resolved = replace(resolved, has_pod_subnet=True)
             explain_image_pulls(resolved, feedback)
             groups.append(with_fixes(resolved, feedback))
             if name == SYSTEM_GROUP:

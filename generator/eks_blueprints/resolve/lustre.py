@@ -1,8 +1,9 @@
 """FSx for Lustre: its size, and its place beside the nodes that use it."""
 
 import re
-from dataclasses import replace
 from math import ceil
+
+from msgspec.structs import replace
 
 from eks_blueprints.resolve.feedback import Feedback
 from eks_blueprints.resolve.namespaces import check_namespace

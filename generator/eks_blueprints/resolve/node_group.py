@@ -1,8 +1,9 @@
 """A node group with every choice made."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
+
+from msgspec import Struct
 
 from eks_blueprints.hardware.facts import (
     DEVICE_RESOURCES,
@@ -41,8 +42,7 @@ class DiskSpeed(NamedTuple):
 GP3_BASELINE = DiskSpeed(125, 3000)
 
 
-@dataclass(frozen=True)
-class Group:
+class Group(Struct, frozen=True):
     name: str
     spec: NodeGroup
     types: tuple[InstanceType, ...]

@@ -1,6 +1,5 @@
 """Which zones and subnets the control plane and each group use."""
 
-import dataclasses
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -74,7 +73,7 @@ def _pinned(group: Group, subnets: list[Subnet]) -> Group:
         zones=zones if len(zones) > 1 else (),
         subnets=tuple(subnet.id for subnet in subnets if subnet.id),
     )
-    return dataclasses.replace(group, spec=spec, subnets=tuple(subnets))
+    return replace(group, spec=spec, subnets=tuple(subnets))
 
 
 class _Placer:

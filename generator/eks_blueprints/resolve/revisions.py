@@ -1,6 +1,6 @@
 """Fixes that roll running nodes. A folder is told of them, and takes them at `revision: 2`."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from eks_blueprints.kubernetes.reserves import managed_pod_limit
 from eks_blueprints.resolve.addresses import addressed_pods

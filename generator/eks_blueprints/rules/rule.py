@@ -1,7 +1,6 @@
 """What a rule is, and what it reports."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from textwrap import dedent
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -41,8 +40,7 @@ Check: TypeAlias = Callable[[Model], Iterable[Fault]]
 GroupCheck: TypeAlias = Callable[[Model, NodeGroup], Iterable[Fault]]
 
 
-@dataclass(frozen=True)
-class Symptom:
+class Symptom(Struct, frozen=True):
     """A real message that a fault produces, as `source` quotes it, for `blueprint explain`.
 
     A text has the symptom when every phrase of `match` is in it, near each other. Case, spaces

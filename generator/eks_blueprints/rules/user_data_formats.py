@@ -1,7 +1,8 @@
 """Reads user data as EKS, nodeadm and Bottlerocket do."""
 
-from dataclasses import dataclass, field
 from ipaddress import IPv4Network
+
+from msgspec import Struct, field
 
 from eks_blueprints.hcl import Unknown, Value, decode_documents
 from eks_blueprints.model.network import cidr
@@ -17,8 +18,7 @@ _KEYS = {
 _CLUSTER_FIELDS = ("name", "apiServerEndpoint", "certificateAuthority", "cidr")
 
 
-@dataclass
-class NodeConfigs:
+class NodeConfigs(Struct):
     """The NodeConfig documents that nodeadm merges.
 
     `problem` says why it passes one over, and `fatal` why it stops.

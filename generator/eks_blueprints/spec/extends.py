@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 from eks_blueprints.documents import Document, KeyPath, Node, format_path
@@ -14,8 +13,7 @@ MAX_FILES = 16
 _STATE_KEY = ("backend", "s3", "key")
 
 
-@dataclass(frozen=True)
-class _Combined(Document):
+class _Combined(Document, frozen=True):
     """`source` is every file's text in a row, and a node's line counts through all of them."""
 
     files: tuple[tuple[str, int], ...] = ()  # each file's name, and the lines that come before it

@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from eks_blueprints.catalog import Blueprint, Catalog
 from eks_blueprints.documents import Document, Node
@@ -20,8 +22,7 @@ from eks_blueprints.workspace.paths import OWN_FOLDER
 Source = str | os.PathLike[str] | Mapping[str, Any] | Spec | SpecFile
 
 
-@dataclass(frozen=True)
-class Origin:
+class Origin(Struct, frozen=True):
     """A spec's text. `home` is the folder whose saved spec it is; `blueprint` names an entry."""
 
     document: Document

@@ -1,7 +1,8 @@
 """Open a rendered folder as Terraform sees it: by the spec that was last rendered."""
 
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from eks_blueprints.errors import InputError, Problem
 from eks_blueprints.locations import SPEC_FILE

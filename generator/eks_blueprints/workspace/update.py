@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from msgspec import Struct, structs
+
 from eks_blueprints import rendering
 from eks_blueprints.catalog import Catalog
 from eks_blueprints.cost.estimate import CostChange
@@ -63,8 +65,7 @@ class RenderResult:
     cost_change: CostChange | None = None
 
 
-@dataclass(frozen=True)
-class FolderUpdate:
+class FolderUpdate(Struct, frozen=True):
     origin: Origin
     shorthands: Shorthands
     catalog: Catalog
@@ -118,7 +119,7 @@ class FolderUpdate:
             notes += _state_key_notes(folder, origin, made.cluster.spec, previous)
         outdated = outdated_notes(made.cluster.groups, now)
         current = tuple(note for note in made.cluster.notes if note not in outdated)
-        summary = Summary(replace(made.cluster, notes=current))
+        summary = Summary(structs.replace(made.cluster, notes=current))
         cost = summary.cost  # now, so that a bad price table stops the render before it writes
         earlier_cost = Summary(before.cluster).cost if manifest and last and before else None
         result = RenderResult(

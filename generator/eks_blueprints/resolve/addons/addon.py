@@ -1,7 +1,8 @@
 """An add-on with every choice made."""
 
-from dataclasses import dataclass
 from typing import Any
+
+from msgspec import Struct
 
 from eks_blueprints.addons.definition import Definition, Placement
 from eks_blueprints.addons.library import Entry
@@ -9,8 +10,7 @@ from eks_blueprints.resolve.registry import Copy
 from eks_blueprints.spec.addons import Chart
 
 
-@dataclass(frozen=True)
-class PlacedPods:
+class PlacedPods(Struct, frozen=True):
     """One kind of an add-on's pods, with the groups that they belong on."""
 
     rule: Placement
@@ -19,8 +19,7 @@ class PlacedPods:
     tolerations: list[dict[str, str]]
 
 
-@dataclass(frozen=True)
-class Addon:
+class Addon(Struct, frozen=True):
     entry: Entry
     namespace: str
     chart: Chart | None  # None for an EKS add-on

@@ -1,6 +1,5 @@
 """In a cluster that already runs, which add-ons are its owner's."""
 
-import dataclasses
 from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
@@ -27,7 +26,7 @@ def for_a_running_cluster(
         elif spec.addons.get(name, False) is not False:
             cause = f"is for the owner of {spec.cluster.existing} to manage."
             feedback.problem(("addons", name), cause, "Remove it.")
-        entries[name] = dataclasses.replace(entry, definition=replace(addon, required=False))
+        entries[name] = replace(entry, definition=replace(addon, required=False))
     return entries
 
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
+
+from msgspec.structs import replace
 
 from eks_blueprints.addons.images import ImageName, image_faults, parse_image
 from eks_blueprints.addons.placeholders import fill, merged, nested, value_at

@@ -1,9 +1,10 @@
 """The order in which add-ons are installed. They are removed in reverse."""
 
-import dataclasses
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from typing import get_args
+
+from msgspec.structs import replace
 
 from eks_blueprints.addons.definition import Stage
 from eks_blueprints.resolve.addons.addon import Addon
@@ -36,7 +37,7 @@ def in_order(addons: list[Addon], feedback: Feedback) -> list[Addon]:
         implied = {each for other in follows[name] for each in earlier[other]}
         earlier[name] = implied | set(follows[name])
         direct = tuple(other for other in follows[name] if other not in implied)
-        ordered[name] = dataclasses.replace(by_name[name], after=direct)
+        ordered[name] = replace(by_name[name], after=direct)
 
     for name in by_name:
         add(name)

@@ -1,8 +1,9 @@
 """Gives an add-on's pods the selector and tolerations of the groups that they run on."""
 
-import dataclasses
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
+
+from msgspec.structs import replace
 
 from eks_blueprints.addons.definition import Definition, Placement
 from eks_blueprints.addons.placeholders import nested, value_at
@@ -54,7 +55,7 @@ def with_selected_labels(groups: list[Group], addons: Iterable[Addon]) -> list[G
     for pods in (pods for addon in addons for pods in addon.placed):
         for name in pods.groups:
             labels[name] |= pods.selector
-    return [dataclasses.replace(group, labels=labels[group.name]) for group in groups]
+    return [replace(group, labels=labels[group.name]) for group in groups]
 
 
 def _folder_label(groups: list[Group]) -> dict[str, str]:
