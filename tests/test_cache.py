@@ -84,6 +84,8 @@ def test_edits_after_a_prebuild_take_effect(tmp_path):
     render = ("eks_blueprints", "render", "efa-training", "--diff")
     append("blueprints/_shared/outputs.tf.j2", "# an edited template\n")
     assert "+# an edited template" in python(*render).stdout
+    append("generator/eks_blueprints/spec/types.py", 'Spec.__doc__ = "An edited type."\n')
+    assert "An edited type." in python(*render).stdout
     append("modules/network/main.tf", "not = = HCL\n")
     assert "syntax error" in python(*render).stderr
     append("blueprints/_addons/coredns/addon.yaml", "colour: blue\n")

@@ -10,10 +10,12 @@ import tempfile
 from pathlib import Path
 
 from eks_blueprints import cache
-from eks_blueprints.addons.library import bundled_addons
+from eks_blueprints.catalog import Catalog
 from eks_blueprints.hcl.syntax.parsing import read_body, read_template
 from eks_blueprints.locations import bundled
+from eks_blueprints.rendering import render
 from eks_blueprints.rendering.templates import compile_templates
+from eks_blueprints.spec.load import load
 
 
 def main() -> None:
@@ -26,7 +28,9 @@ def main() -> None:
             read_template(path.read_text("utf-8"))
         for folder in bundled("blueprints").glob("*/"):
             compile_templates(folder)
-        bundled_addons()
+        catalog = Catalog()
+        for blueprint in catalog.entries():
+            render(load(blueprint.spec_path), catalog)
         cache.PREBUILT.mkdir()
         for entry in Path(scratch, cache.FOLDER).iterdir():
             shutil.copyfile(entry, cache.PREBUILT / entry.name)

@@ -89,14 +89,22 @@ def test_it_renders_the_same_from_a_read_only_install_and_caches_elsewhere(insta
     assert contents(tmp_path / "efa-training") == contents(ours)
     assert contents(installed, everything=True) == before
 
-    # The build has seen to the modules and the templates, so only the root's files were parsed.
-    kept = list((tmp_path / "cache" / cache.FOLDER).iterdir())
-    assert 0 < len(kept) <= len(list(ours.glob("*.tf")))
 
-    # Speed rests on the cache: with it, an equal render does not even load the parser.
-    environment["PYTHONPROFILEIMPORTTIME"] = "1"
-    imports = run(*command, "-o", "again", cwd=tmp_path, env=environment)
-    assert "jinja2" in imports and "lark" not in imports
+def test_only_a_shape_that_is_new_loads_the_grammar(installed, tmp_path):
+    environment = os.environ | {
+        "EKS_BLUEPRINTS_CACHE": str(tmp_path / "cache"),
+        "PYTHONPROFILEIMPORTTIME": "1",
+    }
+
+    def imports(*flags):
+        command = (installed / "bin/blueprint", "render", "efa-training", *flags)
+        return run(*command, cwd=tmp_path, env=environment)
+
+    first = imports("--name=llm", "--region=us-east-2", "--nodes=4")
+    assert "pygohcl" in first and "lark" not in first
+    assert "lark" in imports("--name=a", "--set=tags.team=vision")
+    assert "lark" not in imports("--name=b", "--set=tags.team=speech")
+    assert any((tmp_path / "cache" / cache.FOLDER).iterdir())
 
 
 def test_it_renders_a_blueprint_with_add_ons(installed, tmp_path):

@@ -8,7 +8,8 @@ from eks_blueprints.hcl.syntax.tree import UnreadableError
 
 _IN_CODE = re.compile(
     r"""(?P<comment> (?:\#|//)[^\n]* | /\*(?s:.*?)(?:\*/|\Z) )
-      | (?P<skip> "[^"\\$%\n]*" | [=!<>]= | => )
+      | (?P<literal> "[^"\\$%\n]*" | (?<==[ ]) [0-9]{1,18} (?![\w.]) )
+      | (?P<skip> [=!<>]= | => )
       | <<-?(?P<heredoc>[\w-]+)\r?\n | [][(){}"=,?!\n-]""",
     re.VERBOSE,
 )
@@ -17,7 +18,10 @@ _IN_HEREDOC = re.compile(r"(?P<skip>\$\$\{|%%\{)|[$%]\{|\n[^\S\n]*(?P<word>[\w-]
 
 
 def marks(text: str, position: int = 0) -> Iterator[tuple[str, int, int]]:
-    """Each `{`, `}`, `=`, newline and comment in code, with its offset and the depth outside it."""
+    """Each `{`, `}`, `=`, newline and comment in code, with its offset and the depth outside it.
+
+    Also each whole number after an `=`, and each string: whole if it is plain, else its first `"`.
+    """
     opened: list[str] = []
     pattern = _IN_CODE
     operators = 0
@@ -26,7 +30,7 @@ def marks(text: str, position: int = 0) -> Iterator[tuple[str, int, int]]:
         mark, group = found[0], found.lastgroup
         if group == "skip":
             continue
-        if group == "comment":
+        if group in ("comment", "literal"):
             yield mark, found.start(), len(opened)
             continue
         if group == "heredoc":
@@ -41,7 +45,7 @@ def marks(text: str, position: int = 0) -> Iterator[tuple[str, int, int]]:
             else:
                 opened.pop()
         elif mark in '([{"':
-            if mark == "{":
+            if mark in '{"':
                 yield mark, found.start(), len(opened)
             opened.append(mark)
         elif mark in ")]}":
