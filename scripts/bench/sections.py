@@ -23,7 +23,7 @@ _numbers = itertools.count()
 
 
 def _new_render() -> Command:
-    """A name and a size that no earlier run had, so that their files are parsed anew."""
+    """A name and a size that no earlier run had, so that no cache holds its files."""
     number = next(_numbers)
     return [BLUEPRINT, "render", "efa-training", f"--name=c{number}", f"--nodes={number + 3}"]
 
@@ -45,7 +45,12 @@ def render(runner: Runner) -> list[Row]:
     empty: Contestants = {
         "`blueprint render`, with an empty cache": lambda: _with_empty_cache(runner, *_new_render())
     }
-    return [*runner.compare(warm | validate, 7), *runner.compare(empty | validate, 5)]
+    unseen: Contestants = {
+        "`blueprint render` of a new shape, with an empty cache": lambda: _with_empty_cache(
+            runner, *_new_render(), "--instance-type=p5en.48xlarge"
+        )
+    }
+    return [row for ours in (warm, empty, unseen) for row in runner.compare(ours | validate, 7)]
 
 
 def cdk(runner: Runner) -> list[Row]:
