@@ -66,8 +66,8 @@ def test_edits_after_a_prebuild_take_effect(tmp_path):
     for name in ("blueprints", "generator", "modules"):
         shutil.copytree(ROOT / name, tmp_path / name, symlinks=True)
 
-    def python(*arguments):
-        environment = os.environ | {"EKS_BLUEPRINTS_CACHE": str(tmp_path / "cache")}
+    def python(*arguments, **variables):
+        environment = os.environ | {"EKS_BLUEPRINTS_CACHE": str(tmp_path / "cache")} | variables
         return subprocess.run(
             [sys.executable, "-m", *arguments],
             cwd=tmp_path / "generator",
@@ -80,7 +80,8 @@ def test_edits_after_a_prebuild_take_effect(tmp_path):
         with (tmp_path / name).open("a") as file:
             file.write(text)
 
-    assert python("eks_blueprints.prebuild").returncode == 0
+    own_tables = {"EKS_BLUEPRINTS_HARDWARE": "absent.tsv", "EKS_BLUEPRINTS_PRICES": "absent.tsv"}
+    assert python("eks_blueprints.prebuild", **own_tables).returncode == 0
     render = ("eks_blueprints", "render", "efa-training", "--diff")
     append("blueprints/_shared/outputs.tf.j2", "# an edited template\n")
     assert "+# an edited template" in python(*render).stdout

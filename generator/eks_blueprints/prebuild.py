@@ -19,6 +19,9 @@ from eks_blueprints.spec.load import load
 
 
 def main() -> None:
+    # A user's own tables may lack what the built-in blueprints need, and must not fail an install.
+    for name in ("EKS_BLUEPRINTS_HARDWARE", "EKS_BLUEPRINTS_PRICES"):
+        os.environ.pop(name, None)
     shutil.rmtree(cache.PREBUILT, ignore_errors=True)
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["EKS_BLUEPRINTS_CACHE"] = scratch
