@@ -8,9 +8,11 @@ from pathlib import Path
 
 import click
 import pytest
+import time_machine
 
 from eks_blueprints.cli import main
 from eks_blueprints.cli.import_cluster import command as import_cluster
+from tests.docs.dates import BEFORE_THE_BLOCKS
 
 ROOT = Path(__file__).parents[2]
 BLOCK = re.compile(r'^```(\w+)(?: title="(.+)")?\n((?s:.*?))^```$', re.MULTILINE)
@@ -27,6 +29,7 @@ def pages():
 
 
 @pytest.mark.parametrize("page", list(pages()))
+@time_machine.travel(BEFORE_THE_BLOCKS)
 def test_the_examples_work(page, blueprint):
     for language, title, body in BLOCK.findall(page):
         if title:
